@@ -36,7 +36,7 @@ test: setup
 
 # The mocked tests alone. They run no Pulumi CLI.
 test-unit: setup
-	$(PYTEST) -m "not engine" $(APART) $(ARGS)
+	$(PYTEST) --dist loadfile -m "not engine" $(APART) $(ARGS)
 
 # The pipeline's commands with state in Azurite, which needs Node.
 test-delivery: setup

@@ -6,6 +6,7 @@ import json
 import re
 import uuid
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -192,6 +193,8 @@ def deploy(
 
     def run(loop: asyncio.AbstractEventLoop) -> None:
         asyncio.set_event_loop(loop)
+        # The mocks never block, so more threads would only take turns.
+        loop.set_default_executor(ThreadPoolExecutor(1))
         settings.ROOT.set(None)
         _configure((values or {}).items())
         mocks = _Mocks(_signed_in(values or {}))

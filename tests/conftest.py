@@ -1,11 +1,22 @@
 import gc
+from unittest import mock
 
+import pytest
 from hypothesis import settings
+from pulumi.runtime import resource
+from pulumi.runtime.proto.source_pb2 import StackTrace
 
-# The SDK makes millions of objects that stay alive; at the default, a quarter of the time goes to them.
-gc.set_threshold(200_000)
+# The SDK makes millions of objects that stay alive, so only those of the last test are swept.
+gc.set_threshold(200_000, 1_000_000)
+# For each resource, Pulumi copies all of pytest's call stack. Only its engine would read that.
+mock.patch.object(resource, "_get_stack_trace", StackTrace).start()
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def sweep():
+    gc.collect(0)

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.support.engine import acactl
+from tests.support.engine import called
 from tests.support.stacks import ROOT
 
 
@@ -18,7 +18,7 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("init") / "my shop"
-    done = acactl("init", folder)
+    done = called("init", folder)
     assert f"cd '{folder}'" in done.stdout
     return folder
 
@@ -55,7 +55,7 @@ def test_the_new_projects_docs_link_only_to_what_it_has(project):
 @pytest.mark.parametrize("name", ["__main__.py", "policy"])
 def test_a_file_in_the_way_stops_everything(tmp_path, name):
     (tmp_path / name).write_text("mine")
-    done = acactl("init", tmp_path)
+    done = called("init", tmp_path)
     assert done.returncode == 2
     assert f"these exist: {tmp_path / name}." in done.stderr
     assert contents(tmp_path) == {name: "mine"}
@@ -63,6 +63,6 @@ def test_a_file_in_the_way_stops_everything(tmp_path, name):
 
 def test_a_new_repositorys_gitignore_is_kept(tmp_path):
     (tmp_path / ".gitignore").write_text("mine")
-    assert acactl("init", ".", cwd=tmp_path).returncode == 0
+    assert called("init", ".", cwd=tmp_path).returncode == 0
     assert (tmp_path / ".gitignore").read_text() == "mine"
     assert (tmp_path / "Pulumi.yaml").is_file()

@@ -1,5 +1,6 @@
 """Drives the real engine, and the real command."""
 
+import io
 import json
 import os
 import re
@@ -7,9 +8,12 @@ import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import chdir, nullcontext
 from unittest import mock
 
+import pytest
+
+from acactl import cli
 from acactl.project import Project
 from acactl.rehearsal import formats, run
 from acactl.rehearsal.sandbox import sandbox
@@ -28,6 +32,26 @@ def acactl(*arguments, cwd=ROOT, env=None, stdin=None):
         text=True,
         check=False,
     )
+
+
+def called(*arguments, cwd=ROOT, stdin=""):
+    """As `acactl`, but in this process, which has its modules loaded already."""
+    argv = ["acactl", *map(str, arguments)]
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        chdir(cwd),
+        mock.patch("signal.signal"),
+        mock.patch.multiple(
+            sys,
+            argv=argv,
+            stdin=io.TextIOWrapper(io.BytesIO(stdin.encode())),
+            stdout=out,
+            stderr=err,
+        ),
+        pytest.raises(SystemExit) as ended,
+    ):
+        cli.main()
+    return subprocess.CompletedProcess(argv, ended.value.code, out.getvalue(), err.getvalue())
 
 
 def runbook(title):

@@ -22,7 +22,7 @@ from pulumi.runtime.rpc import unwrap_rpc_secret
 import components
 from acactl.cli import app
 from components import testing
-from tests.support.engine import acactl, copy_project
+from tests.support.engine import acactl, called, copy_project
 from tests.support.stacks import ROOT, edited, small, write
 
 from . import python_api
@@ -142,12 +142,12 @@ def reports(version, _):
             item["inputs"]["principalId"] = item["outputs"]["principalId"] = testing.guid("other")
     texts = {"a sound state": sound, "a broken state": json.dumps(state), "no state": "{}"}
     for case, text in texts.items():
-        yield from _report(f"trace of {case}", acactl("trace", "-", "--format=json", stdin=text))
+        yield from _report(f"trace of {case}", called("trace", "-", "--format=json", stdin=text))
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "stack.yaml")).write_text("config: [")
-        done = acactl("rehearse", "--config-file", file, "--format=json")
+        done = called("rehearse", "--config-file", file, "--format=json")
     yield from _report("rehearse of a bad file", done)
-    yield from _report("rehearse of no such stack", acactl("rehearse", "--stack=absent"))
+    yield from _report("rehearse of no such stack", called("rehearse", "--stack=absent"))
 
 
 def change_report(*_):

@@ -2,15 +2,15 @@ import json
 
 import pytest
 
-from tests.support.engine import acactl
+from tests.support.engine import acactl, called
 
 
-def test_each_format_gives_the_same_sum_and_none_loads_pulumi(recorded):
+def test_each_format_gives_the_same_sum_without_pulumi(recorded):
     state = recorded("extended").decode()
-    text, page, data = (
-        acactl("cost", "-", "--format", output, stdin=state, env={"PYTHONPROFILEIMPORTTIME": "1"})
-        for output in ("text", "markdown", "json")
+    text = acactl(
+        "cost", "-", "--format", "text", stdin=state, env={"PYTHONPROFILEIMPORTTIME": "1"}
     )
+    page, data = (called("cost", "-", "--format", it, stdin=state) for it in ("markdown", "json"))
     cost = json.loads(data.stdout)
     assert cost["monthly"] == pytest.approx(sum(line["monthly"] for line in cost["lines"]))
     for done in (text, page):
@@ -32,6 +32,6 @@ def test_a_bad_file_exits_2_with_one_line(tmp_path, content, cause):
     file = tmp_path / "state.json"
     if content:
         file.write_bytes(content)
-    done = acactl("cost", file)
+    done = called("cost", file)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.engine import acactl, copy_project, write_project
+from tests.support.engine import acactl, called, copy_project, write_project
 from tests.support.stacks import PROD, ROOT, SHOP, edited, settings_of, write
 
 engine = pytest.mark.engine
@@ -130,6 +130,6 @@ local.Command("c", create={f"touch {tmp_path}/ran"!r})
     ],
 )
 def test_wrong_usage(arguments, words):
-    done = acactl("rehearse", *arguments)
+    done = called("rehearse", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr

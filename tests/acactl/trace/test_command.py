@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from tests.support.engine import acactl
+from tests.support.engine import acactl, called
 from tests.support.stacks import ROOT
 
 from .export import Export
@@ -29,7 +29,7 @@ def test_a_state_that_holds_exits_0_without_loading_pulumi(tmp_path):
 )
 def test_a_fault_on_standard_input_exits_1_in_each_format(output, start):
     state = Export("prod").remove("dns/vault/link")
-    done = acactl("trace", "-", "--format", output, stdin=state.text())
+    done = called("trace", "-", "--format", output, stdin=state.text())
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.startswith(start)
 
@@ -47,7 +47,7 @@ def test_a_bad_file_exits_2_with_one_line(tmp_path, content, cause):
     file = tmp_path / "state.json"
     if content:
         file.write_bytes(content)
-    done = acactl("trace", file)
+    done = called("trace", file)
     (line,) = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in line

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from components import Settings, SettingsError, parse_settings
 from tests.support.refusals import BASE, warned
-from tests.support.stacks import ROOT, SHOP, edited, settings_of
+from tests.support.stacks import EXAMPLES, ROOT, SHOP, edited, settings_of
 
 APP = "apps.orders-api"
 
@@ -71,19 +71,20 @@ junk = st.recursive(
 )
 
 
-@pytest.mark.parametrize(
-    "file", [SHOP, *sorted(ROOT.glob("examples/*.yaml"))], ids=lambda file: file.stem
-)
-def test_junk_anywhere_is_accepted_or_refused_and_never_crashes(file):
-    base = settings_of(file)
+def test_junk_anywhere_is_accepted_or_refused_and_never_crashes():
+    bases = [settings_of(file) for file in (SHOP, *EXAMPLES)]
+    places = [(base, sorted(paths_in(base))) for base in bases]
 
-    @given(st.sampled_from(sorted(paths_in(base))), junk)
-    def check(path, value):
-        try:
-            assert isinstance(parse_settings(edited(base, {path: value})), Settings)
-        except SettingsError as refusal:
-            assert refusal.faults
-            assert not any("is not valid:" in fault.message for fault in refusal.faults)
+    @given(junk, st.randoms(use_true_random=True))
+    def check(value, draw):
+        for base, paths in places:
+            try:
+                settings = parse_settings(edited(base, {draw.choice(paths): value}))
+            except SettingsError as refusal:
+                assert refusal.faults
+                assert not any("is not valid:" in fault.message for fault in refusal.faults)
+            else:
+                assert isinstance(settings, Settings)
 
     check()
 
