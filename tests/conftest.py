@@ -6,8 +6,8 @@ from hypothesis import settings
 from pulumi.runtime import resource
 from pulumi.runtime.proto.source_pb2 import StackTrace
 
-# The SDK makes millions of objects that stay alive, so only those of the last test are swept.
-gc.set_threshold(200_000, 1_000_000)
+# The SDK makes millions of objects that stay alive; at the default, a quarter of the time goes to them.
+gc.set_threshold(200_000)
 # For each resource, Pulumi copies all of pytest's call stack. Only its engine would read that.
 mock.patch.object(resource, "_get_stack_trace", StackTrace).start()
 
@@ -19,4 +19,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def sweep():
-    gc.collect(0)
+    """What outlives a test is not looked at again, not even when the process ends."""
+    yield
+    gc.collect()
+    gc.freeze()

@@ -42,17 +42,29 @@ class Example(NamedTuple):
 
 
 @cache
+def planned(name):
+    settings = edited(settings_of(STACK_FILES[name]), {"protect": True})
+    settings.pop("subscriptionId", None)
+    return settings, plan_of(parse_settings({"environment": "prod", **settings}))
+
+
+@cache
+def mocked(name, *allow_delete):
+    settings, platforms = planned(name)[0], []
+    if allow_delete:
+        settings = edited(settings, {"allowDelete": list(allow_delete)})
+    return deployed(settings, extend=platforms.append), platforms[0]
+
+
 def example(key):
     """The stack file named after the service, or else the first that uses it."""
     for name in sorted(
         STACK_FILES, key=lambda name: (name != key, name != "shop", name != "storage")
     ):
-        settings = edited(settings_of(STACK_FILES[name]), {"protect": True})
-        settings.pop("subscriptionId", None)
-        if plan := plan_of(parse_settings({"environment": "prod", **settings})).services.get(key):
-            platforms = []
-            stack = deployed(settings, extend=platforms.append)
-            return Example(name, settings, plan, stack, platforms[0].services[key].child_name(""))
+        settings, whole = planned(name)
+        if plan := whole.services.get(key):
+            stack, platform = mocked(name)
+            return Example(name, settings, plan, stack, platform.services[key].child_name(""))
     pytest.fail(f"No example uses {key}. Add examples/{key}.yaml, and record its state.")
 
 
@@ -94,7 +106,7 @@ def test_the_doors_know_it_and_what_they_guard_is_protected_until_it_is_named(se
         f"{kind}/{name if isinstance(name, str) else name.ending(testing.SUFFIX)}"
         for kind, name in deletable(settings, plan_of(settings))
     ]
-    lifted = deployed(edited(it.settings, {"allowDelete": names}))
+    lifted, _ = mocked(it.name, *names)
     assert [item.name for item in lifted.resources.values() if item.options.protect] == []
 
 
