@@ -34,9 +34,9 @@ rehearse: setup
 test: setup
 	$(PYTEST) $(APART) $(ARGS)
 
-# The mocked tests alone. They run no Pulumi CLI.
+# The quick tests. A file stays on one worker, which deploys its mocked stacks once.
 test-unit: setup
-	$(PYTEST) --dist loadfile -m "not engine" $(APART) $(ARGS)
+	$(PYTEST) --dist loadfile -m "not engine and not programs" --ignore tests/upgrades $(APART) $(ARGS)
 
 # The pipeline's commands with state in Azurite, which needs Node.
 test-delivery: setup

@@ -19,6 +19,8 @@ from acactl.rehearsal.report import Report
 from tests.support.engine import acactl, copy_project
 from tests.support.stacks import ROOT
 
+pytestmark = pytest.mark.programs
+
 STACK = """\
 config:
   azure-native:location: westeurope

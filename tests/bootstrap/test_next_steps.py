@@ -3,10 +3,13 @@
 import re
 import subprocess
 
+import pytest
 import yaml
 
 from components import testing
 from tests.support.stacks import ROOT
+
+pytestmark = pytest.mark.programs
 
 
 def calls(commands):

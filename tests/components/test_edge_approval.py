@@ -12,6 +12,8 @@ from tests.support.mocked import deployed
 from tests.support.programs import write_program
 from tests.support.stacks import ROOT, example, settings_of
 
+pytestmark = pytest.mark.programs
+
 ENVIRONMENT = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.App/managedEnvironments/cae"
 # A request is there from the listing numbered `at`. `busy` approvals fail first.
 AZ = """

@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.stacks import ROOT
+
+pytestmark = pytest.mark.programs
 
 # What prod loaded under 0.1.0.
 RELEASED = {

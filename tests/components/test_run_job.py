@@ -13,6 +13,8 @@ from tests.support.mocked import deployed
 from tests.support.programs import write_program
 from tests.support.stacks import ROOT, edited, small
 
+pytestmark = pytest.mark.programs
+
 JOB = "/subscriptions/s/resourceGroups/rg/providers/Microsoft.App/jobs/caj-pg-grants"
 CONSOLE, SYSTEM = "ContainerAppConsoleLogs", "ContainerAppSystemLogs"
 # Gives each verb's answers in turn, and then the last one for ever. Text is an error.

@@ -11,6 +11,8 @@ import yaml
 from tests.support.programs import write_program
 from tests.support.stacks import PROD, ROOT
 
+pytestmark = pytest.mark.programs
+
 WORKFLOW = yaml.safe_load((ROOT / ".github/workflows/image.yml").read_bytes())
 REGISTRY = (
     "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/rg-orders-prod-bootstrap"

@@ -11,6 +11,8 @@ from tests.support.engine import acactl
 from tests.support.stacks import ROOT
 from tools import archive
 
+pytestmark = pytest.mark.programs
+
 COMMIT = "2c09cb2"
 ROLE = '    "Monitoring Reader": "43d0d8ad-25c7-4714-9337-8ba259a9fe05",\n'
 EDITS = {
