@@ -111,7 +111,7 @@ def _scaling(step: Step, preview: Preview) -> Findings:
         yield Refusal(f"Redis {name} {why}")
         return
     if old != new and given(step.old, "highAvailability") == "Disabled":
-        yield Overwrite(name, f"Redis {name} is scaled with no replica, which empties it", _LOSS)
+        yield Overwrite(name, "would be scaled with no replica, which empties it", _LOSS)
     if _size(new) < _size(old):
         yield Caution(
             f"Redis {name} scales down from {old} to {new}, which Azure allows only to some SKUs, and "
