@@ -8,13 +8,10 @@ from typing import Any
 from .urns import logical_name
 
 Resources = Sequence[Mapping[str, Any]]
-
-
-def _split(found: re.Match[str], resources: Resources) -> str:
-    return (
-        "The settings are too large. Pulumi hands them over in one environment variable, which "
-        "Linux limits to 128 KiB, and a stack holds at most 500 apps. Split the workload over several stacks."
-    )
+TOO_LARGE = (
+    "The settings are too large. Pulumi hands them over in one environment variable, which "
+    "Linux limits to 128 KiB, and a stack holds at most 500 apps. Split the workload over several stacks."
+)
 
 
 def _import(found: re.Match[str], resources: Resources) -> str:
@@ -30,7 +27,7 @@ def _import(found: re.Match[str], resources: Resources) -> str:
 
 
 _ADVICE: dict[str, Callable[[re.Match[str], Resources], str]] = {
-    r"argument list too long": _split,
+    r"argument list too long": lambda *_: TOO_LARGE,
     r"(?s)^(.+?): .*already existing resource ['\"]([^'\"]+/vaults/[^/]+/secrets/[^'\"]+)": _import,
 }
 

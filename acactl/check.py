@@ -7,16 +7,13 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .advice import TOO_LARGE
 from .errors import FileFault, ToolError
 from .go_yaml import as_text
 from .project import Project
 from .stack_config import StackConfig
 
 _MOST_BYTES = 128 * 1024 - len("PULUMI_CONFIG=")
-TOO_LARGE = (
-    "The settings are too large. Pulumi hands them over in one environment variable, which "
-    "Linux limits to 128 KiB, and a stack holds at most 500 apps. Split the workload over several stacks."
-)
 
 
 class Finding(NamedTuple):

@@ -12,7 +12,7 @@ from .rehearsal.standin.values import UNKNOWN
 from .trace import run
 from .trace.exposure import Internet
 from .trace.internet import survey
-from .urns import kind_of, logical_name
+from .urns import kind_of, logical_name, type_of
 
 Record = dict[str, Any]
 
@@ -48,9 +48,12 @@ def internet(preview: Preview, plan: Path) -> tuple[Internet, Internet]:
 
 def _record(state: State, azure_id: object, inputs: object, outputs: object) -> Record:
     """As an export has it."""
-    token = state["urn"].split("::")[-2].rpartition("$")[2]
     is_custom = state.get("custom")
-    about = {"urn": state["urn"], "type": token, "id": azure_id if is_custom else ""}
+    about = {
+        "urn": state["urn"],
+        "type": type_of(state["urn"]),
+        "id": azure_id if is_custom else "",
+    }
     return about | {"inputs": inputs, "outputs": outputs}
 
 

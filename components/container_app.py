@@ -11,13 +11,8 @@ from .environment import Environment
 from .ingress import ingress_of
 from .runtime import POLLING_SECONDS, Runtime
 from .settings.apps import AppSettings
+from .settings.probes import USUAL_PATHS
 from .site import Site
-
-_PROBES = {
-    "startup": (app.Type.STARTUP, "/healthz/live"),
-    "liveness": (app.Type.LIVENESS, "/healthz/live"),
-    "readiness": (app.Type.READINESS, "/healthz/ready"),
-}
 
 
 class App(Component):
@@ -89,14 +84,13 @@ def _dapr(app_id: str, settings: AppSettings) -> app.DaprArgs:
 
 def _probes(settings: AppSettings) -> Iterator[app.ContainerAppProbeArgs]:
     for key, probe in settings.active_probes.items():
-        kind, usual_path = _PROBES[key]
         if not (port := probe.port or settings.port):
             raise ValueError(f"The {key} probe has no port. Set its own, or the app's.")
         # Azure has no gRPC probe, and its HTTP one would fail on that port for ever.
         tcp = probe.tcp or (settings.protocol == "grpc" and not probe.path)
-        request = app.ContainerAppProbeHttpGetArgs(path=probe.path or usual_path, port=port)
+        request = app.ContainerAppProbeHttpGetArgs(path=probe.path or USUAL_PATHS[key], port=port)
         yield app.ContainerAppProbeArgs(
-            type=kind,
+            type=app.Type[key.upper()],
             http_get=None if tcp else request,
             tcp_socket=app.ContainerAppProbeTcpSocketArgs(port=port) if tcp else None,
             initial_delay_seconds=probe.initial_delay_seconds,

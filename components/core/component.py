@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import pulumi
+from pulumi_azure_native import Provider
+
+from .ids import ResourceId
 
 T = TypeVar("T")
 Waits = Sequence[pulumi.Resource]
@@ -42,6 +45,21 @@ class Component(pulumi.ComponentResource):
             ignore_changes=list(ignore) or None,
             retain_on_delete=retain or None,
         )
+
+
+class AcrossSubscriptions(Component):
+    """The default provider writes to the stack's own subscription only."""
+
+    def __init__(self, kind: str, name: str, opts: pulumi.ResourceOptions | None) -> None:
+        super().__init__(kind, name, opts)
+        self._by_subscription: dict[str, pulumi.ProviderResource] = {}
+
+    def provider_for(self, owner: ResourceId) -> pulumi.ProviderResource:
+        key = owner.subscription.lower()
+        if key not in self._by_subscription:
+            name = self.child_name("provider", key)
+            self._by_subscription[key] = Provider(name, subscription_id=key, opts=self.child())
+        return self._by_subscription[key]
 
 
 def looked_up(value: pulumi.Output[T], *keys: pulumi.Output[str]) -> pulumi.Output[T]:

@@ -1,10 +1,9 @@
 """The hub that the VNet is peered with. It is someone else's, perhaps in another subscription."""
 
 import pulumi
-import pulumi_azure_native
 from pulumi_azure_native import network
 
-from ..core.component import Component, Waits
+from ..core.component import AcrossSubscriptions, Waits
 from ..core.existing import Existing
 from ..core.ids import ResourceId
 from ..settings.landing_zone import HubSettings
@@ -22,7 +21,7 @@ _PEERING_STATUS = (
 )
 
 
-class Hub(Component):
+class Hub(AcrossSubscriptions):
     def __init__(
         self,
         name: str,
@@ -35,7 +34,6 @@ class Hub(Component):
         super().__init__("Hub", name, opts)
         self.vnet = ResourceId(settings.vnet_id)
         self.zones_group = ResourceId(settings.zones_in) if settings.zones_in else None
-        self._by_subscription: dict[str, pulumi.ProviderResource] = {}
         # The hub's half first: a spoke cannot use a gateway that is not offered yet.
         if settings.peer_back:
             back = network.VirtualNetworkPeering(
@@ -65,14 +63,3 @@ class Hub(Component):
             opts=self.child(after=after, fixed=["remoteVirtualNetwork.id"], ignore=_PEERING_STATUS),
         )
         self.register_outputs({})
-
-    def provider_for(self, owner: ResourceId) -> pulumi.ProviderResource:
-        """The default provider writes to the stack's own subscription only."""
-        subscription = owner.subscription.lower()
-        if subscription not in self._by_subscription:
-            self._by_subscription[subscription] = pulumi_azure_native.Provider(
-                self.child_name("provider", subscription),
-                subscription_id=subscription,
-                opts=self.child(),
-            )
-        return self._by_subscription[subscription]

@@ -7,6 +7,12 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from .faults import shown
 from .values import SECTION, WHOLE, Also, Model, Port, Positive, Switch, Text, switch
 
+USUAL_PATHS = {
+    "startup": "/healthz/live",
+    "liveness": "/healthz/live",
+    "readiness": "/healthz/ready",
+}
+
 
 def _path(value: str) -> str:
     if not value.startswith("/"):

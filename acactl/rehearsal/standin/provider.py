@@ -12,7 +12,7 @@ from google.protobuf import empty_pb2, json_format, struct_pb2
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
 from ...azure.kind import Refused
-from ...urns import kind_of
+from ...urns import kind_of, type_of
 from .cloud import Cloud
 from .values import Properties, differences, revealed, spelt
 
@@ -32,7 +32,7 @@ class Request:
     @property
     def type(self) -> str:
         """The default token, whichever API version the program chose."""
-        token = self.urn.split("::")[2].rpartition("$")[2]
+        token = type_of(self.urn)
         return token if kind_of(token) == token else f"azure-native:{kind_of(token)}"
 
 

@@ -30,10 +30,6 @@ class Way:
     app: Workload | None
 
     @property
-    def profile_id(self) -> str:
-        return parent_of(parent_of(self.route.id))
-
-    @property
     def host_name(self) -> str:
         if not self.host:
             return name_of(self.host_id) or "no domain"

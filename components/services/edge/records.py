@@ -3,20 +3,18 @@
 from typing import Any
 
 import pulumi
-import pulumi_azure_native
 from pulumi_azure_native import cdn, dns
 
-from ...core.component import Component, Waits
+from ...core.component import AcrossSubscriptions, Waits
 from ...core.ids import ResourceId
 from .settings import SiteSettings
 
 _TTL_SECONDS = 300
 
 
-class PublicRecords(Component):
+class PublicRecords(AcrossSubscriptions):
     def __init__(self, name: str, opts: pulumi.ResourceOptions | None = None) -> None:
         super().__init__("PublicRecords", name, opts)
-        self._by_subscription: dict[str, pulumi.ProviderResource] = {}
         self.register_outputs({})
 
     def add(
@@ -43,15 +41,5 @@ class PublicRecords(Component):
             resource_group_name=zone.group,
             ttl=_TTL_SECONDS,
             **value,
-            opts=self.child(after=after, provider=self._provider_for(zone.subscription.lower())),
+            opts=self.child(after=after, provider=self.provider_for(zone)),
         )
-
-    def _provider_for(self, subscription: str) -> pulumi.ProviderResource:
-        """The default provider writes to the stack's own subscription only."""
-        if subscription not in self._by_subscription:
-            self._by_subscription[subscription] = pulumi_azure_native.Provider(
-                self.child_name("provider", subscription),
-                subscription_id=subscription,
-                opts=self.child(),
-            )
-        return self._by_subscription[subscription]

@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from ...settings.probes import USUAL_PATHS
 from ...settings.stack import Settings
 
 
@@ -27,12 +28,10 @@ def probe_path(settings: Settings, app_id: str) -> str | None:
     app = settings.apps[app_id]
     if settings.edge and app_id in settings.edge.skip_probes:
         return None
-    for probe, usual in (
-        (app.probes.readiness, "/healthz/ready"),
-        (app.probes.liveness, "/healthz/live"),
-    ):
+    for kind in ("readiness", "liveness"):
+        probe = app.probes.active.get(kind)
         if probe and not probe.tcp and probe.port in (None, app.port):
-            path = probe.path or usual
+            path = probe.path or USUAL_PATHS[kind]
             if not app.sign_in or path in app.sign_in.excluded_paths:
                 return path
     return None

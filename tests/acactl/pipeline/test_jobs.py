@@ -17,7 +17,8 @@ TIMER = {"protection_rules": [{"type": "wait_timer"}]}
 
 def step(op, kind="resources:ResourceGroup"):
     state = {"custom": True, "id": "/subscriptions/s/things/thing"}
-    metadata = {"op": op, "urn": "urn::it", "type": f"azure-native:{kind}", "old": state}
+    urn = f"urn:pulumi:prod::aca-platform::azure-native:{kind}::it"
+    metadata = {"op": op, "urn": urn, "type": f"azure-native:{kind}", "old": state}
     return {"resourcePreEvent": {"metadata": metadata}}
 
 
@@ -135,7 +136,7 @@ def test_a_caution_is_told_and_fails_nothing(world):
         step("same", "app:DaprComponent"),
     ]
     kept = world.events[1]["resourcePreEvent"]["metadata"]
-    kept.update(urn="urn::component", new=kept["old"])
+    kept.update(new=kept["old"])
     report = jobs.preview(world.project, "prod")
     assert report.exit_code == 0
     assert re.search("### Take care\n\n- The resiliency policy", report.as_markdown())
