@@ -85,7 +85,11 @@ SHARDED = {"clustering": "EnterpriseCluster", "highAvailability": True}
         ({"highAvailability": True}, {}, "high availability turned off"),
         ({"highAvailability": True}, SHARDED | {"sku": "B50"}, "while it is NoCluster"),
         (SHARDED, {"highAvailability": True}, "only from NoCluster"),
-        ({}, {"sku": "B1"}, "RedisEnterprise redis-demo-test-abcd would be scaled with no replica"),
+        (
+            {},
+            {"sku": "B1"},
+            "RedisEnterprise redis-demo-test-abcd would be scaled with no replica, which empties it",
+        ),
         ({}, SHARDED, None),
         (SHARDED, SHARDED | {"sku": "B50"}, None),
     ],
