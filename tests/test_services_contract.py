@@ -10,10 +10,10 @@ import pytest
 
 from acactl.azure import catalog as judge
 from acactl.urns import kind_of, logical_name
-from components import parse_settings, testing
+from components import Settings, parse_settings, testing
 from components.plan.checks import deletable
 from components.plan.records import ServicePlan
-from components.plan.stack import plan_of
+from components.plan.stack import Plan, plan_of
 from components.services.catalog import SERVICES
 from tests.acactl.trace.export import Export
 from tests.acactl.trace.names import APPS_NSG
@@ -30,7 +30,8 @@ ENDPOINTS_NSG = "network/snet-pe/nsg"
 
 class Example(NamedTuple):
     name: str
-    settings: dict
+    settings: Settings
+    whole: Plan
     plan: ServicePlan
     stack: testing.Deployment
     # The start of its resources' logical names.
@@ -41,19 +42,24 @@ class Example(NamedTuple):
         return [it for it in self.stack.resources.values() if it.name.startswith(self.prefix)]
 
 
+def values_of(name):
+    values = edited(settings_of(STACK_FILES[name]), {"protect": True})
+    values.pop("subscriptionId", None)
+    return values
+
+
 @cache
 def planned(name):
-    settings = edited(settings_of(STACK_FILES[name]), {"protect": True})
-    settings.pop("subscriptionId", None)
-    return settings, plan_of(parse_settings({"environment": "prod", **settings}))
+    settings = parse_settings({"environment": "prod", **values_of(name)})
+    return settings, plan_of(settings)
 
 
 @cache
 def mocked(name, *allow_delete):
-    settings, platforms = planned(name)[0], []
+    values, platforms = values_of(name), []
     if allow_delete:
-        settings = edited(settings, {"allowDelete": list(allow_delete)})
-    return deployed(settings, extend=platforms.append), platforms[0]
+        values["allowDelete"] = list(allow_delete)
+    return deployed(values, extend=platforms.append), platforms[0]
 
 
 def example(key):
@@ -64,7 +70,8 @@ def example(key):
         settings, whole = planned(name)
         if plan := whole.services.get(key):
             stack, platform = mocked(name)
-            return Example(name, settings, plan, stack, platform.services[key].child_name(""))
+            prefix = platform.services[key].child_name("")
+            return Example(name, settings, whole, plan, stack, prefix)
     pytest.fail(f"No example uses {key}. Add examples/{key}.yaml, and record its state.")
 
 
@@ -101,10 +108,9 @@ def test_the_doors_know_it_and_what_they_guard_is_protected_until_it_is_named(se
             loss = judge.KINDS[kind_of(item.type)].loss
             guarded = loss and loss.protect and loss.when({"inputs": item.inputs})
             assert item.options.protect == bool(guarded), item.name
-    settings = parse_settings({"environment": "prod", **it.settings})
     names = [
         f"{kind}/{name if isinstance(name, str) else name.ending(testing.SUFFIX)}"
-        for kind, name in deletable(settings, plan_of(settings))
+        for kind, name in deletable(it.settings, it.whole)
     ]
     lifted, _ = mocked(it.name, *names)
     assert [item.name for item in lifted.resources.values() if item.options.protect] == []
@@ -171,7 +177,7 @@ def test_the_trace_breaks_without_any_one_endpoint_zone_link_port_or_the_wait_fo
             assert broken_hops(Export(it.name).remove(name)) == {"dns"}, name
             assert broken_hops(Export(it.name).unawait(name)) == {"order"}, name
         closed = set(endpoint.ports) - {"443"} or {"443"}
-        ports = plan_of(parse_settings({"environment": "prod", **it.settings})).endpoint_ports
+        ports = it.whole.endpoint_ports
         for nsg, rule in ((APPS_NSG, "to-endpoints"), (ENDPOINTS_NSG, "from-apps")):
             state = Export(it.name).ports(nsg, rule, "1", *(set(ports) - closed))
             assert broken_hops(state) == {"network"}, (endpoint.name, nsg)
