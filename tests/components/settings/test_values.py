@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, note
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
@@ -72,14 +72,16 @@ junk = st.recursive(
 
 
 def test_junk_anywhere_is_accepted_or_refused_and_never_crashes():
-    bases = [settings_of(file) for file in (SHOP, *EXAMPLES)]
-    places = [(base, sorted(paths_in(base))) for base in bases]
+    bases = {file: settings_of(file) for file in (SHOP, *EXAMPLES)}
+    paths = {file: sorted(paths_in(base)) for file, base in bases.items()}
 
     @given(junk, st.randoms(use_true_random=True))
     def check(value, draw):
-        for base, paths in places:
+        for file, base in bases.items():
+            path = draw.choice(paths[file])
+            note(f"{file.name}: {path}")
             try:
-                settings = parse_settings(edited(base, {draw.choice(paths): value}))
+                settings = parse_settings(edited(base, {path: value}))
             except SettingsError as refusal:
                 assert refusal.faults
                 assert not any("is not valid:" in fault.message for fault in refusal.faults)
